@@ -10,7 +10,7 @@ from engine.alphabet import alphabet
 from engine.form import Form, Place, Slot
 from engine.model.layout import OPEN
 from engine.placing import starts_for
-from engine.vowels import vowel_of
+from engine.vowels import usual_vowel, vowel_of
 from music.mandarin import to_traditional, words
 from music.song import Syllable, syllables_to_text, text_to_syllables
 
@@ -150,6 +150,12 @@ class Draft:
 
     def lines(self) -> tuple[str, ...]:
         return tuple(self.text(line) for line in range(len(self.syllables)))
+
+    def end_vowels(self, line: int) -> frozenset[str]:
+        """The vowel that the line ends on, or those that it must; none while that is open."""
+        if last := self.syllables[line][-1]:
+            return frozenset({usual_vowel(alphabet().stand_in(last))})
+        return self.form.lines[line][-1].vowels
 
     def misses(self, line: int, syllables: Sequence[Syllable | None]) -> list[int]:
         """Written slots whose vowel, as read in its word, is not one that they allow."""

@@ -4,7 +4,7 @@ It is run on our own layers: sentence-transformers takes longer to import than a
 """
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 import torch
@@ -47,8 +47,9 @@ class SentenceEncoder(nn.Module):
         ids = torch.tensor([text.ids for text in encoded])
         real = torch.tensor([text.attention_mask for text in encoded], dtype=torch.bool)
         hidden = self.input_norm(self._words[ids] + self._positions[: ids.shape[1]])
+        attend = masked_attention(real[:, None, None])
         for layer in self.layers:
-            hidden = layer(hidden, partial(masked_attention, visible=real[:, None, None]))
+            hidden = layer(hidden, attend)
         pooled = (hidden * real[..., None]).sum(1) / real.sum(1, keepdim=True)
         return nn.functional.normalize(self.dense(pooled).tanh())
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from random import Random
 
 import numpy as np
@@ -15,6 +16,7 @@ from engine.filters import UNWANTED
 from engine.form import Form, Place
 from engine.judge import Judge
 from engine.planning import Plan, plans_for
+from engine.rhyming import is_automatic
 from engine.themes import Theme, theme_of
 from music.errors import UserError
 from music.mandarin import to_simplified
@@ -48,12 +50,18 @@ def job_for(song: Song, brief: Brief, template: Sequence[str] | None = None) -> 
     _check_rhymes_remain(plans[0].form, banned)
     asked = (("emotion", theme.emotion), ("style", brief.style))
     judge = Judge(
-        (rules.Vowel(), rules.RhymeFactors(), rules.Banned(np.float32(rules.FORBIDDEN) * banned)),
+        (
+            rules.Vowel(),
+            rules.RhymeFactors(),
+            rules.Banned(np.float32(rules.FORBIDDEN) * banned),
+            *([rules.FewRhymes()] if is_automatic(brief.rhyme) else []),
+        ),
         (
             rules.ToneFollowsMelody(),
             rules.WordsUncut(),
             rules.NoStutter(),
             rules.NoLoop(),
+            rules.Idiomatic(),
             rules.NoCopying(source if theme.closeness else ()),
             rules.NoCliche(),
             *(rules.Mood(word_weights(head, name), 2.0) for head, name in asked if name),
@@ -89,9 +97,10 @@ def _theme_words(plan: Plan, theme: Theme) -> dict[Place, str]:
     )
     unsaid = theme.from_subject
     borrowed = random.sample(theme.borrowed, round(theme.closeness * len(theme.borrowed)))
-    offered = dict.fromkeys(
-        [*unsaid, *related[: max(0, count - len(unsaid) - len(borrowed))], *borrowed]
-    )
+    cues = random.sample(theme.cues, len(theme.cues))
+    fillers = [word for pair in zip_longest(related, cues) for word in pair if word]
+    spare = max(0, count - len(unsaid) - len(borrowed))
+    offered = dict.fromkeys([*unsaid, *fillers[:spare], *borrowed])
     random.shuffle(free)
     chosen: dict[Place, str] = {}
     for word in list(offered)[: max(1, len(free) // 2)]:

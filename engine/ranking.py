@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import fmean
 
 from engine.classifiers import classify
 from engine.draft import Draft
@@ -25,7 +26,7 @@ class Scores:
 
     overall: float
     quality: float  # how like a much-covered song its words are
-    relevance: float  # cosine with the brief, or with the source that it imitates
+    relevance: float  # to the brief's words or the imitated source, and to its emotion and style
     fluency: float  # 1 for a perplexity of 1 under the model that wrote it, 0 from 400 up
     singability: float  # falls as tones clash with the melody; 0 when one syllable in five does
 
@@ -44,9 +45,7 @@ def ranked(song: Song, job: Job, drafts: Sequence[Draft]) -> list[Candidate]:
         while draft.lines() in lyrics and (rival := next(rivals, None)):
             draft.swap_last(rival[0])
         lyrics.append(draft.lines())
-    relevances = [0.0] * len(drafts)
-    if (target := relevance_target(job.brief, job.theme, job.source)) is not None:
-        relevances = (embed([to_simplified(as_prose(lines)) for lines in lyrics]) @ target).tolist()
+    relevances = _relevances(job, lyrics)
     scores = [_scores(song, draft, r) for draft, r in zip(drafts, relevances, strict=True)]
     order = sorted(range(len(drafts)), key=lambda number: -scores[number].overall)
     pairs = [_new_pairs(draft) for draft in drafts]
@@ -58,10 +57,22 @@ def ranked(song: Song, job: Job, drafts: Sequence[Draft]) -> list[Candidate]:
     return [Candidate(lyrics[number], scores[number]) for number in order if number in shown]
 
 
+def _relevances(job: Job, lyrics: Sequence[Sequence[str]]) -> list[float]:
+    """The mean over what was asked: a cosine for the words, a probability for emotion or style."""
+    parts = [
+        [classify(lines)[head][name] for lines in lyrics]
+        for head, name in (("emotion", job.brief.emotion), ("style", job.brief.style))
+        if name
+    ]
+    if (target := relevance_target(job.brief, job.theme, job.source)) is not None:
+        cosines = embed([to_simplified(as_prose(lines)) for lines in lyrics]) @ target
+        parts.append(cosines.clip(0).tolist())
+    return [fmean(own) for own in zip(*parts, strict=True)] or [0.0] * len(lyrics)
+
+
 def _scores(song: Song, draft: Draft, relevance: float) -> Scores:
     lines = draft.lines()
     quality = classify(lines)["quality"]["popular"]
-    relevance = max(relevance, 0.0)
     fluency = max(0.0, 1 + draft.log_probability / max(1, draft.written_count) / math.log(400))
     sung = song.with_words(lines).lines if song.has_melody else ()
     clashing = sum(sum(clashes(line)) for line in sung)

@@ -28,7 +28,7 @@ _REACH = 2  # lines further apart are not heard to rhyme
 def rhyme_scheme(form: Form, rhyme: str) -> tuple[Form, list[Group]]:
     """The form with the vowels that `rhyme` fixes, and the groups whose vowel is left to choose."""
     choice = rhyme.strip().lower()
-    if choice in ("", "auto"):
+    if is_automatic(rhyme):
         groups = [
             [end for end in group if _can_rhyme(form, end)] for group in _following_source(form)
         ]
@@ -43,6 +43,10 @@ def rhyme_scheme(form: Form, rhyme: str) -> tuple[Form, list[Group]]:
     return _with_vowels(form, ((end, vowels) for end in form.ends())), []
 
 
+def is_automatic(rhyme: str) -> bool:
+    return rhyme.strip().lower() in ("", "auto")
+
+
 def is_pattern(rhyme: str) -> bool:
     return _PATTERN.fullmatch(rhyme.strip().upper()) is not None
 
@@ -50,7 +54,11 @@ def is_pattern(rhyme: str) -> bool:
 def with_chosen_vowels(
     form: Form, groups: Sequence[Group], liked: Iterable[str], strict: bool, random: Random
 ) -> Form:
-    """Gives each group a vowel: that of its kept or rhymed members, else one not used of late."""
+    """Gives each group a vowel: that of its kept or rhymed members, else one not used of late.
+
+    Unless a pattern (`strict`) sets the groups apart, a vowel that ends a kept line comes first.
+    """
+    kept = {vowel_of(slot.pinyin) for *_, last in form.lines if (slot := last.kept) and not strict}
     weights = _RICH_VOWELS | {v: 2 * _RICH_VOWELS[v] for v in liked if v in _RICH_VOWELS}
     told = [_told_vowels(form, group, strict) for group in groups]
     used = [vowel for vowels in told for vowel in sorted(vowels)]
@@ -58,7 +66,9 @@ def with_chosen_vowels(
     for group, vowels in zip(groups, told, strict=True):
         if not vowels:
             unused = [vowel for vowel in weights if vowel not in used[-6:]]
-            used += random.choices(unused, [weights[vowel] for vowel in unused])
+            fitting = [vowel for vowel in weights if vowel in kept] if len(kept) > 1 else []
+            options = fitting or unused
+            used += random.choices(options, [weights[vowel] for vowel in options])
             vowels = frozenset(used[-1:])
         chosen += [(place, vowels) for place in group]
     return _with_vowels(form, chosen)

@@ -16,7 +16,7 @@ from engine.alphabet import alphabet, rhyming
 from engine.classifiers import lexicon
 from engine.draft import Draft, Gap
 from engine.filters import UNWANTED
-from engine.known_lines import bare, is_known
+from engine.known import EDGE, KNOWN_RUNS, RUN_LENGTHS, bare, is_known_line
 from engine.vowels import BUZZED_I, usual_vowel
 from music.mandarin import segmenter, to_simplified
 from music.song import Syllable, text_to_syllables
@@ -80,6 +80,22 @@ class RhymeFactors:
 
 
 @dataclass(frozen=True)
+class FewRhymes:
+    """A line whose end is free leans to a vowel that ends another line, most of all a near one."""
+
+    bonus_by_reach: tuple[tuple[int, float], ...] = ((2, 1.5), (40, 2.0))
+
+    def scores(self, draft: Draft, gap: Gap, index: int) -> np.ndarray | None:
+        if not gap.ends_line or index < len(gap.slots) - 1 or gap.slots[index].vowels:
+            return None
+        scores = np.zeros(len(alphabet().characters), dtype=np.float32)
+        for reach, bonus in self.bonus_by_reach:
+            lines = range(len(draft.syllables))[max(0, gap.line - reach) : gap.line + reach + 1]
+            scores += bonus * rhyming(frozenset().union(*map(draft.end_vowels, lines)))
+        return scores
+
+
+@dataclass(frozen=True)
 class Banned:
     """The same scores for every slot: away from characters that must not be written."""
 
@@ -136,6 +152,22 @@ class NoLoop:
         if len(tail) > 1 and (pairs := runs[tail[:2]]):
             cost += self.pair * min(pairs, 3) + self.triple * (len(tail) > 2 and tail[:3] in runs)
         return -cost
+
+
+@dataclass(frozen=True)
+class Idiomatic:
+    """Where the model goes wrong, it mostly puts side by side what no song has."""
+
+    costs: tuple[float, ...] = (1.5, 0.7)  # of an unknown run, by its length
+
+    def score(self, draft: Draft, gap: Gap, tail: str) -> float:
+        texts = [tail + EDGE, *([EDGE + tail + EDGE] if len(tail) == len(gap.slots) else [])]
+        return -sum(
+            cost
+            for text in texts
+            for length, cost in zip(RUN_LENGTHS, self.costs, strict=True)
+            if len(text) >= length and text[:length] not in KNOWN_RUNS
+        )
 
 
 class NoCopying:
@@ -221,4 +253,4 @@ class Original:
         return kept > len(syllables) / 2 or not self._is_taken(bare(to_simplified(text)))
 
     def _is_taken(self, text: str) -> bool:
-        return text in self._source or is_known(text)
+        return text in self._source or is_known_line(text)

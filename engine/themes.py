@@ -13,6 +13,7 @@ from assets import ASSETS
 from engine.alphabet import alphabet
 from engine.brief import Brief
 from engine.classifiers import classify, emotion_weight
+from engine.cues import CUES
 from engine.encoder import as_prose, embed
 from engine.filters import is_unwanted
 from engine.keywords import content_words
@@ -44,6 +45,7 @@ class Theme:
     from_subject: tuple[str, ...]
     related: tuple[str, ...]  # words that songs use beside those, the closest first
     borrowed: tuple[str, ...]  # the source's keywords
+    cues: tuple[str, ...]  # words that mark the emotion and style asked for
     emotion: str
     style: str
     closeness: float
@@ -93,7 +95,8 @@ def theme_of(brief: Brief, source: Sequence[str]) -> Theme:
     asked = [*keywords, *from_subject]
     closeness = brief.closeness
     if closeness is None:
-        closeness = 0.0 if asked or brief.subject.strip() else _DEFAULT_CLOSENESS
+        told = asked or brief.subject.strip() or brief.emotion or brief.style
+        closeness = 0.0 if told else _DEFAULT_CLOSENESS
     closeness *= any(source)
     own = attributes_of(tuple(source)) if closeness else Attributes()
     related = _related_to(asked)
@@ -101,6 +104,7 @@ def theme_of(brief: Brief, source: Sequence[str]) -> Theme:
         _sure(classify([*asked, *related[:_RELATED_KEPT]])["emotion"]) if asked else own.emotion
     )
     emotion = brief.emotion or implied
+    cues = [word for name in (brief.emotion, brief.style) if name for word in CUES[name]]
     avoided = [to_simplified(word) for word in brief.avoid]
 
     def suits(word: str) -> bool:
@@ -115,6 +119,7 @@ def theme_of(brief: Brief, source: Sequence[str]) -> Theme:
         ),
         tuple(filter(suits, related))[:_RELATED_KEPT],
         tuple(filter(suits, own.keywords)),
+        tuple(filter(suits, content_words(" ".join(cues)))),
         emotion,
         brief.style or own.style,
         closeness,

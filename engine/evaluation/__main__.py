@@ -64,10 +64,9 @@ def _rows(part: str, corpus: Sequence[Lyric], options: Namespace) -> Iterator[Ro
         yield _row("song, no rhyme factors", tasks, lyrics, folder)
     elif part == "controls":
         yield "unconstrained", controls.obedience(BuiltInWriter(options.adapter).network, songs)
-        yield from controls.recognition(corpus, songs[: max(1, len(songs) // 5)], model).items()
+        yield from controls.recognition(corpus, songs[: max(1, len(songs) // 4)], model).items()
     else:
-        ratios = (1.0,) if part == "song" else options.ratios
-        for ratio in ratios:
+        for ratio in (1.0,) if part == "song" else options.ratios:
             name = "song, K2L" if part == "song" else f"{part} {ratio}"
             tasks = [task_for(lyric, part, ratio) for lyric in songs]
             lyrics = [_best(task, model) for task in tasks]

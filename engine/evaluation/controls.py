@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from random import Random
+from typing import Any
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
 
 from engine.attributes import STYLES
-from engine.brief import Brief
+from engine.brief import Brief, Keyword
 from engine.evaluation.measures import song_vectors
 from engine.evaluation.tasks import lines_to_song
 from engine.keywords import content_words
@@ -19,12 +21,12 @@ from engine.training.labels import published_emotion, published_style
 from engine.vowels import usual_vowel
 from engine.writing import Request, write
 
-_LINES = 8
-_JUDGE_SONGS = 60  # for each class
+_LINES = 10
+_JUDGE_SONGS = 200  # for each class
 
 
 def obedience(network: LyricNetwork, lyrics: Sequence[Lyric]) -> dict[str, float]:
-    """Plain samples of eight phrases, told a fifth of their vowels and two keywords."""
+    """Plain samples of ten phrases, told a fifth of their vowels and two keywords."""
     shares: dict[str, list[bool]] = {
         "vowels": [],
         "keywords, hinted": [],
@@ -35,18 +37,18 @@ def obedience(network: LyricNetwork, lyrics: Sequence[Lyric]) -> dict[str, float
         random = Random(lyric.key)
         texts = [text for line in first_occurrences(lyric.lines) for text in line.split()][:_LINES]
         vowels = [tuple(usual_vowel(c) if random.random() < 0.2 else "" for c in t) for t in texts]
-        found = [(n, word) for n, text in enumerate(texts) for word in content_words(text)[:1]]
-        hints = dict(random.sample(found, min(2, len(found))))
+        found = sorted(set(content_words(" ".join(texts))))
+        hints = tuple(random.sample(found, min(2, len(found))))
         phrases = [
             Phrase(OPEN * len(text), True, own) for text, own in zip(texts, vowels, strict=True)
         ]
-        prompt = Prompt(tuple(hints.values()), popular=True)
+        prompt = Prompt(hints, popular=True)
         orders += [Order(prompt, phrases, hints), Order(prompt, phrases)]
         asked += [(vowels, hints, "keywords, hinted"), (vowels, hints, "keywords, prompt only")]
     for lines, (vowels, hints, name) in zip(
         sampled(network, orders, Random(0)), asked, strict=True
     ):
-        shares[name] += [any(word in line for line in lines) for word in hints.values()]
+        shares[name] += [any(word in line for line in lines) for word in hints]
         pairs = zip("".join(lines), (vowel for own in vowels for vowel in own), strict=True)
         shares["vowels"] += [usual_vowel(character) == vowel for character, vowel in pairs if vowel]
     return {name: sum(met) / len(met) for name, met in shares.items()}
@@ -55,7 +57,10 @@ def obedience(network: LyricNetwork, lyrics: Sequence[Lyric]) -> dict[str, float
 def recognition(
     corpus: Sequence[Lyric], sources: Sequence[Lyric], model: str
 ) -> dict[str, dict[str, float]]:
-    """How often a classifier of its own, fitted to published labels, hears what was asked."""
+    """How often a classifier of its own, fitted to published labels, hears what was asked.
+
+    Beside it is how often it hears the label of a human lyric that it was not fitted to.
+    """
     results = {}
     for field, label_of, names in (
         ("emotion", published_emotion, ("happy", "sad")),
@@ -66,16 +71,25 @@ def recognition(
             for name in names
             for lyric in [lyric for lyric in corpus if label_of(lyric) == name][:_JUDGE_SONGS]
         ]
-        vectors = song_vectors([first_occurrences(lyric.lines)[: _LINES * 2] for lyric in examples])
-        judge = LogisticRegression(C=30, max_iter=500).fit(vectors, list(map(label_of, examples)))
+        vectors = song_vectors([first_occurrences(lyric.lines)[:_LINES] for lyric in examples])
+        labels = np.array(list(map(label_of, examples)))
+        judge = LogisticRegression(C=30, class_weight="balanced", max_iter=500)
+        heard_in_human = cross_val_predict(judge, vectors, labels)
+        judge.fit(vectors, labels)
         for name in names:
-            requests = (
-                Request(
-                    lines_to_song(first_occurrences(lyric.lines)[:_LINES]),
-                    Brief(seed=lyric.key, **{field: name}),  # type: ignore[arg-type]
-                )
-                for lyric in sources
-            )
+            requests = [_asking(lyric, {field: name}, n % 2 > 0) for n, lyric in enumerate(sources)]
             heard = judge.predict(song_vectors([write(r, model)[0].lines for r in requests]))
-            results[name] = {"recognised": float(np.mean(heard == name)), "chance": 1 / len(names)}
+            results[name] = {
+                "recognised": float(np.mean(heard == name)),
+                "human": float(np.mean(heard_in_human[labels == name] == name)),
+                "chance": 1 / len(names),
+            }
     return results
+
+
+def _asking(lyric: Lyric, attribute: dict[str, Any], with_keyword: bool) -> Request:
+    """The keyword is the source's, whatever its mood, and so may pull the other way."""
+    lines = first_occurrences(lyric.lines)[:_LINES]
+    found = content_words(" ".join(lines)) if with_keyword else []
+    keywords = tuple(map(Keyword, Random(lyric.key).sample(found, min(1, len(found)))))
+    return Request(lines_to_song(lines), Brief(keywords, seed=lyric.key, **attribute))

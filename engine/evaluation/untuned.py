@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 
 import torch
 from torch import Tensor
@@ -30,7 +30,7 @@ def _predicted(text: Sequence[str], masked: Sequence[int]) -> Tensor:
     hidden = set(masked)
     names = ["[CLS]", *("[MASK]" if i in hidden else c for i, c in enumerate(text)), "[SEP]"]
     tokens = [[vocabulary().token(name), at, *[0] * FEATURE_COUNT] for at, name in enumerate(names)]
-    attend = partial(masked_attention, visible=torch.tensor(True))
+    attend = masked_attention(torch.tensor(True))
     states = _bert()(torch.tensor([tokens]), [attend] * LAYERS)[0, 1:-1]
     return _bert().log_probabilities(states[list(masked)])
 

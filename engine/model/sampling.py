@@ -1,7 +1,7 @@
 """Plain top-k samples, with no search and no rule: the model's own behaviour, and quickly."""
 
-from collections.abc import Generator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
 from random import Random
 
 import numpy as np
@@ -14,13 +14,14 @@ from engine.model.vocabulary import vocabulary
 LANES = 48
 _TOP_K = 10
 _TEMPERATURE = 0.8
+_REPETITION_PENALTY = 0.7  # nats, for each time that a character has been written
 
 
 @dataclass(frozen=True)
 class Order:
     prompt: Prompt
     phrases: Sequence[Phrase]  # wholly open, and within one window
-    hints: Mapping[int, str] = field(default_factory=dict)
+    hints: Sequence[str] = ()  # each phrase is offered the first that has yet to appear
 
 
 def sampled(network: LyricNetwork, orders: Sequence[Order], random: Random) -> list[list[str]]:
@@ -35,18 +36,19 @@ def sampled(network: LyricNetwork, orders: Sequence[Order], random: Random) -> l
 
 def _lane(order: Order, lines: list[str], random: Random) -> Generator[Ask, Reply, None]:
     layout, characters = Layout(order.prompt, order.phrases), vocabulary().characters
-    no_scores = np.zeros(len(characters), dtype=np.float32)
+    penalties = np.zeros(len(characters), dtype=np.float32)
     unread, read = list(layout.prefix), 0
     for index, phrase in enumerate(order.phrases):
-        tail, hint = "", order.hints.get(index, "")
+        tail, hint = "", next((word for word in order.hints if word not in " ".join(lines)), "")
         unread += [*layout.hint(hint), layout.step(index, tail, hint)]
         for _ in phrase.given:
             cells = read + np.arange(len(unread))
             last_seen = np.maximum(cells, len(layout.prefix) - 1)
-            reply = yield Ask(unread, cells, np.arange(CELLS) <= last_seen[:, None], [0], no_scores)
-            weights = np.exp(reply.log_probabilities[0, :_TOP_K] / _TEMPERATURE).tolist()
-            tail = (
-                characters[random.choices(reply.characters[0, :_TOP_K].tolist(), weights)[0]] + tail
-            )
+            reply = yield Ask(unread, cells, np.arange(CELLS) <= last_seen[:, None], [0], penalties)
+            likely = reply.characters[0, :_TOP_K]
+            scores = reply.log_probabilities[0, :_TOP_K] + penalties[likely]
+            chosen = random.choices(likely.tolist(), np.exp(scores / _TEMPERATURE).tolist())[0]
+            penalties[chosen] -= _REPETITION_PENALTY
+            tail = characters[chosen] + tail
             unread, read = [layout.step(index, tail, hint)], read + len(unread)
         lines.append(tail)

@@ -16,8 +16,9 @@ from engine.rules import FORBIDDEN
 
 NOISE = 0.8
 _VARIATION_REACH = 56
-# A hinted word costs the model nothing, which would crowd out rivals that have yet to place it.
-_HINTED_CHARACTER = -1.0
+# Rivals that have placed the keyword and rivals that have yet to pay for it cannot be compared,
+# so each kind is sure of this share of the beam.
+_RESERVED_SHARE = 3 / 8
 
 
 class _Row(NamedTuple):
@@ -122,16 +123,13 @@ class Search:
                 last_chance = begun or start == gap.keyword_starts[0]
                 twins = reply.characters[number] == reply.characters[number, SHORTLIST]
                 gains[number, slice(None) if last_chance else twins] = FORBIDDEN
-                gains[number, SHORTLIST] = (
-                    reply.log_probabilities[number, SHORTLIST] + _HINTED_CHARACTER
-                )
+                gains[number, SHORTLIST] = reply.log_probabilities[number, SHORTLIST]
         totals = gains + np.array([row.score for row in rows])[:, None]
         luck = noise * self.random.gumbel(size=totals.shape)
+        placed = np.array([[row.keyword_start is not None] * SHORTLIST + [True] for row in rows])
         extended = []
-        for best in np.argsort(-(totals + luck), axis=None)[: 2 * BEAM].tolist():
+        for best in _best((totals + luck).ravel(), placed.ravel(), 2 * BEAM):
             number, column = choice = divmod(best, SHORTLIST + 1)
-            if gains[choice] < FORBIDDEN / 2:
-                break
             row = rows[number]
             tail = alphabet().characters[reply.characters[choice]] + row.tail
             keyword = column == SHORTLIST
@@ -143,7 +141,17 @@ class Search:
             )
         if not extended:
             raise no_words_for(gap)
-        return [row for _, row in sorted(extended, key=lambda entry: -entry[0])[:BEAM]]
+        scored = np.array([score for score, _ in extended])
+        placed = np.array([row.keyword_start is not None for _, row in extended])
+        return [extended[best][1] for best in _best(scored, placed, BEAM)]
+
+
+def _best(scores: np.ndarray, placed: np.ndarray, count: int) -> list[int]:
+    """Up to `count` of those allowed: the best of each kind, then the best of the rest."""
+    order = np.argsort(-scores)[: np.count_nonzero(scores > FORBIDDEN / 2)]
+    share = int(_RESERVED_SHARE * count)
+    reserved = [*order[placed[order]][:share].tolist(), *order[~placed[order]][:share].tolist()]
+    return list(dict.fromkeys([*reserved, *order[:count].tolist()]))[:count]
 
 
 def _read(

@@ -1,6 +1,7 @@
 """BERT's layers, with the attention and the matrix products left open to the caller."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -73,6 +74,11 @@ def attention(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor
     return (scores.softmax(-1).to(value.dtype) @ value).transpose(1, 2).flatten(2)
 
 
-def masked_attention(qkv: Tensor, visible: Tensor) -> Tensor:
+def masked_attention(visible: Tensor) -> Attention:
+    """Among tokens read together. The mask is built once: compiled into each layer, it is slow."""
+    return partial(_attend_together, visible_to_mask(visible, torch.float32))
+
+
+def _attend_together(mask: Tensor, qkv: Tensor) -> Tensor:
     query, key, value = split_heads(qkv)
-    return attention(query, key, value, visible_to_mask(visible, qkv.dtype))
+    return attention(query, key, value, mask)

@@ -11,7 +11,7 @@ from music.errors import UserError
 
 def _prepare(options: Namespace) -> None:
     from engine.classifiers import CLASSIFIERS
-    from engine.known_lines import KNOWN_LINES, SHORTEST, bare, save_known_lines
+    from engine.known import KNOWN_LINES, KNOWN_RUNS, SHORTEST_LINE, bare, runs_of
     from engine.themes import RELATED_WORDS
     from engine.training.classify import fit_classifiers, labelled
     from engine.training.related import save_related_words
@@ -19,12 +19,15 @@ def _prepare(options: Namespace) -> None:
     lyrics = prepare(options.sources)
     if options.rebuild_assets:
         print(json.dumps(fit_classifiers(lyrics, CLASSIFIERS), indent=2))
-        save_related_words([lyric for lyric in lyrics if lyric.split == "train"], RELATED_WORDS)
+        training = [lyric for lyric in lyrics if lyric.split == "train"]
+        save_related_words(training, RELATED_WORDS)
+        phrases = {phrase for lyric in training for line in lyric.lines for phrase in line.split()}
+        KNOWN_RUNS.save({run for phrase in phrases for run in runs_of(phrase)})
         lines = (
             line for path in options.sources for song in records(path) for line in raw_lines(song)
         )
         parts = {bare(part) for line in lines for part in (line, *line.split())}
-        save_known_lines({part for part in parts if len(part) >= SHORTEST}, KNOWN_LINES)
+        KNOWN_LINES.save({part for part in parts if len(part) >= SHORTEST_LINE})
     save_corpus(labelled(lyrics), options.run / "corpus.jsonl")
     print(f"{len(lyrics):,} clean songs", file=sys.stderr)
 
@@ -42,6 +45,7 @@ def _train(options: Namespace) -> None:
         options.learning_rate,
         options.rows,
         options.compile,
+        options.deep_every,
     )
     train(
         load_corpus(options.run / "corpus.jsonl"), load_pairs(pairs) if pairs.exists() else {}, run
@@ -72,7 +76,7 @@ def _parser() -> ArgumentParser:
     step.add_argument(
         "--rebuild-assets",
         action="store_true",
-        help="also replace the classifiers, related words and known lines in assets/lyrics",
+        help="also replace the classifiers, related words and Bloom filters in assets/lyrics",
     )
 
     step = steps.add_parser("train", help="train the adapter, or go on where it stopped")
@@ -84,10 +88,13 @@ def _parser() -> ArgumentParser:
     step.add_argument("--learning-rate", type=float, default=1e-3)
     step.add_argument("--rows", type=int, default=16, help="of 256 tokens, in each step")
     step.add_argument("--compile", action="store_true", help="faster; needs a C++ compiler")
+    step.add_argument(
+        "--deep-every", type=int, default=1, help="faster: train the lower layers every Nth step"
+    )
 
     step = steps.add_parser("pairs", help="write the sources that teach imitation")
     step.set_defaults(step=_pairs)
-    step.add_argument("--songs", type=int, default=1200)
+    step.add_argument("--songs", type=int, help="all that were kept for this, unless given")
     return parser
 
 

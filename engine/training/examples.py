@@ -12,9 +12,11 @@ from engine.model.layout import OPEN, WINDOW, Layout, Phrase, Prompt, Token
 from engine.model.vocabulary import vocabulary
 from engine.training.corpus import Lyric, first_occurrences
 from engine.vowels import VOWELS, usual_vowel
+from music.mandarin import segmenter
 
 NO_TARGET = -1
 POPULAR_COPIES = 2
+_FALSE_HINTS = 0.33
 
 
 @dataclass
@@ -80,17 +82,30 @@ def random_example(lyric: Lyric, source: str, room: int, random: Random) -> Exam
         content_words("".join(c if g == OPEN else " " for c, g in zip(text, p.given, strict=True)))
         for text, p in zip(texts, phrases, strict=True)
     ]
-    hint_rate = random.choice((0, 0, 0.1, 0.35))
+    hidden_words = [word for found in gaps for word in found]
+    hint_rate = random.choice((0, 0, 0.35, 0.7))
     hints = [
-        random.choice(found) if found and random.random() < hint_rate else "" for found in gaps
+        _hint(text, found, hidden_words, random) if random.random() < hint_rate else ""
+        for text, found in zip(texts, gaps, strict=True)
     ]
-    prompt = _prompt(lyric, [word for found in gaps for word in found], source, random)
+    prompt = _prompt(lyric, hidden_words, source, random)
     while phrases:
         example = to_example(prompt, phrases, texts, hints)
         if len(example.tokens) <= room:
             return example
         del phrases[-1], texts[-1], hints[-1]
     return None
+
+
+def _hint(text: str, own: Sequence[str], in_song: Sequence[str], random: Random) -> str:
+    """A word of the phrase or, at times, of another.
+
+    A model whose hints always came true would rate the word certain wherever room ran out, and
+    so could not tell a search where it does not fit.
+    """
+    words = [w for w in in_song if w not in text] if random.random() < _FALSE_HINTS else own
+    rarity = [segmenter().dt.FREQ[word] ** -0.3 for word in words]  # users ask for telling words
+    return random.choices(words, rarity)[0] if words else ""
 
 
 def _fitting(lines: Sequence[str], room: int) -> Sequence[str]:

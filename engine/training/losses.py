@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from engine.alphabet import rhyming
 from engine.model.network import LAYERS, LyricNetwork
@@ -24,10 +25,10 @@ def vowel_members(device: torch.device) -> Tensor:
 
 def predictions(network: LyricNetwork, batch: Batch) -> Tensor:
     """Log probabilities wherever the batch has a target."""
-    attend = partial(masked_attention, visible=batch.visible)
-    hidden = network(batch.tokens, [attend] * LAYERS)
-    # Every position, not just the targets: a fixed shape lets the kernels be reused.
-    return network.log_probabilities(hidden)[batch.targets != NO_TARGET]
+    hidden = network(batch.tokens, [masked_attention(batch.visible)] * LAYERS)
+    asked = hidden[batch.targets != NO_TARGET]
+    padded = functional.pad(asked, (0, 0, 0, -len(asked) % 32))  # few shapes, so few kernels
+    return network.log_probabilities(padded)[: len(asked)]
 
 
 def summed_losses(network: LyricNetwork, batch: Batch) -> tuple[Tensor, Tensor]:

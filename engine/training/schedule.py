@@ -11,8 +11,8 @@ from music.errors import UserError
 
 _WARM_UP_TOKENS = 60_000
 _DECAY_SHARE = 0.5
-_PAIR_SHARE = 0.08
-_SHORTEST_EXAMPLE = 32
+_PAIR_SHARE = 0.035
+_SHORTEST_EXAMPLE = 24
 
 
 @dataclass

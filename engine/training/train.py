@@ -25,6 +25,8 @@ _REPORT_STEPS = 20
 _SAVE_STEPS = 20
 _CHECK_STEPS = 200
 _CHECKED_SONGS = 40
+_UPPER_LAYERS = 4
+_VOWEL_WEIGHT = 3
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Run:
     learning_rate: float = 1e-3
     rows_per_step: int = 16
     compiled: bool = False  # a third faster on a CPU; needs a C++ compiler
+    deep_every: int = 1  # steps; those between train the upper layers alone
 
     @property
     def adapter(self) -> Path:
@@ -57,6 +60,7 @@ def train(lyrics: Sequence[Lyric], sources: Mapping[int, Sequence[str]], run: Ru
         for layer in network.layers:
             layer.compile(dynamic=False)
     curriculum = Curriculum(lyrics, sources)
+    costly = _costly_parameters(network)
     held_out = [lyric for lyric in lyrics if lyric.split == "dev"][:_CHECKED_SONGS]
     rows_at_once = 2 if device.type == "cpu" else run.rows_per_step  # a CPU's cache is small
     precision = torch.autocast(device.type, dtype, dtype != torch.float32, cache_enabled=False)
@@ -64,16 +68,20 @@ def train(lyrics: Sequence[Lyric], sources: Mapping[int, Sequence[str]], run: Ru
     while progress.tokens < run.tokens:
         rows = curriculum.rows(run.rows_per_step, progress, run.tokens)
         rows = rows[accelerator.process_index :: accelerator.num_processes]
+        for parameter in costly:
+            parameter.requires_grad_(step % run.deep_every == 0)
         for start in range(0, len(rows), rows_at_once):
             batch = to_batch(rows[start : start + rows_at_once], device)
             with precision:
                 character_loss, vowel_loss = summed_losses(network, batch)
-            ((character_loss + vowel_loss) / (200 * run.rows_per_step)).backward()
+            ((character_loss + _VOWEL_WEIGHT * vowel_loss) / (200 * run.rows_per_step)).backward()
             loss, count = (
                 loss + character_loss.item(),
                 count + int((batch.targets != NO_TARGET).sum()),
             )
         _update(network, optimisers, accelerator, learning_rate_share(progress.tokens, run.tokens))
+        for parameter in costly:
+            parameter.requires_grad_()
         step += 1
         finished = progress.tokens >= run.tokens
         if not accelerator.is_main_process:
@@ -95,6 +103,12 @@ def train(lyrics: Sequence[Lyric], sources: Mapping[int, Sequence[str]], run: Ru
 
 def _trained(network: LyricNetwork) -> dict[str, nn.Parameter]:
     return {name: value for name, value in network.named_parameters() if value.requires_grad}
+
+
+def _costly_parameters(network: LyricNetwork) -> list[nn.Parameter]:
+    """All that lies below the upper layers, and the large output matrix."""
+    modules = nn.ModuleList([network.input_norm, *network.layers[:-_UPPER_LAYERS], network.output])
+    return [network.features, *modules.parameters()]
 
 
 def _optimisers(network: LyricNetwork, run: Run) -> list[torch.optim.Optimizer]:

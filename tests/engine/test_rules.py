@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 
 from engine import metrics, rules
+from engine.alphabet import alphabet
+from engine.bloom import BloomFilter
 from engine.brief import Brief, parse_keywords
 from engine.classifiers import classify
 from engine.draft import Proposal
 from engine.job import job_for
-from engine.known_lines import is_known, save_known_lines
+from engine.known import is_known_line, runs_of
 from engine.marks import marks_of
 from engine.themes import theme_of
 from music.song import Line, Note
@@ -41,10 +43,19 @@ def test_metrics_by_their_definitions():
 
 def test_known_lines_are_never_missed_and_new_ones_seldom_taken_for_them(tmp_path):
     lines = ["白云过山头的" + chr(0x4E00 + n) for n in range(4000)]
-    save_known_lines(lines[:2000], tmp_path / "known.npy")
-    known = [is_known(f"{line[:2]} {line[2:]}", tmp_path / "known.npy") for line in lines]
-    assert all(known[:2000])
-    assert sum(known[2000:]) < 60
+    known = BloomFilter(tmp_path / "known.npy", bits_per_text=9, probes=6)
+    known.save(lines[:2000])
+    assert all(line in known for line in lines[:2000])
+    assert sum(line in known for line in lines[2000:]) < 60
+
+
+def test_a_known_line_is_known_however_it_is_broken():
+    assert is_known_line("一江春水 向东流！")
+    assert not is_known_line("一江春水")
+
+
+def test_runs_include_the_edges_of_a_phrase():
+    assert set(runs_of("明月光")) == {" 明月", "明月光", "月光 ", " 明月光", "明月光 "}
 
 
 def test_marks():
@@ -91,6 +102,24 @@ def test_tail_rules():
 
 
 @pytest.mark.models
+def test_an_order_of_words_that_no_song_has_costs_more():
+    _, draft, gap = first_gap(song_of("白云过山头"))
+
+    def score(text):
+        return sum(rules.Idiomatic().score(draft, gap, text[start:]) for start in range(len(text)))
+
+    assert score("睛眼的你看") < score("的眼睛看你") < score("看你的眼睛") == 0
+
+
+@pytest.mark.models
+def test_a_free_line_end_leans_to_the_rhymes_around_it():
+    _, draft, gap = first_gap(song_of("白云过山头", "床前明月光"), ["_____", "床前明月光"])
+    scores = rules.FewRhymes().scores(draft, gap, 4)
+    assert scores[alphabet().index["乡"]] > scores[alphabet().index["天"]]
+    assert rules.FewRhymes().scores(draft, gap, 3) is None
+
+
+@pytest.mark.models
 def test_the_brief_outranks_the_source():
     source = ["你离开以后", "眼泪流下心已碎", "只剩伤痛和寂寞"]
     imitating = theme_of(Brief(), source)
@@ -98,3 +127,6 @@ def test_the_brief_outranks_the_source():
     assert "眼泪" in imitating.borrowed
     asked = theme_of(Brief(parse_keywords("新年")), source)
     assert (asked.emotion, asked.borrowed, asked.closeness) == ("happy", (), 0)
+    mood = theme_of(Brief(emotion="happy"), source)
+    assert (mood.borrowed, mood.closeness) == ((), 0)
+    assert "快乐" in mood.cues

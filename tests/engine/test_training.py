@@ -15,7 +15,7 @@ from engine.training.corpus import (
     prepare,
     save_corpus,
 )
-from engine.training.examples import random_example
+from engine.training.examples import _hint, random_example
 from engine.training.schedule import learning_rate_share
 from music.errors import UserError
 
@@ -81,6 +81,12 @@ def test_examples_fit_and_ask_for_the_character_read_next(seed, room):
         assert target < 0 or following[0] == vocabulary().token(vocabulary().characters[target])
 
 
+def test_some_hints_do_not_come_true():
+    hints = [_hint(LINES[0], ["清晨"], ["清晨", "池塘"], Random(seed)) for seed in range(300)]
+    assert 70 < hints.count("池塘") < 130
+    assert set(hints) == {"清晨", "池塘"}
+
+
 @pytest.mark.models
 def test_training_learns_and_resumes_on_a_users_own_lyrics(tmp_path):
     from engine.model.network import ADAPTER, adapted
@@ -89,7 +95,7 @@ def test_training_learns_and_resumes_on_a_users_own_lyrics(tmp_path):
 
     lyrics = [Lyric("村庄", LINES)]
     start = progress_of(ADAPTER).tokens
-    first = train(lyrics, {}, Run(tmp_path, start + 200, ADAPTER, rows_per_step=1))
+    first = train(lyrics, {}, Run(tmp_path, start + 300, ADAPTER, rows_per_step=1, deep_every=2))
     second = train(lyrics, {}, Run(tmp_path, first.tokens + 200, ADAPTER, rows_per_step=1))
     assert (
         start < first.tokens < second.tokens == progress_of(tmp_path / "adapter.safetensors").tokens
