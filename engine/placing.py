@@ -7,6 +7,7 @@ from random import Random
 
 from engine.brief import HOOK, Keyword
 from engine.form import Form, Place, Slot
+from engine.known import KNOWN_RUNS, runs_of
 from engine.repeats import hook_lines
 from engine.vowels import vowel_of
 from music.errors import UserError
@@ -103,7 +104,8 @@ def _sites(form: Form, keyword: Keyword, rhymed: Collection[Place], random: Rand
             site = _Site(
                 keyword, phrase_of[covered[0]], covered, whole and room > 0 and not on_rhyme
             )
-            ranked.append(((pinned.get(line, 0), on_rhyme, -min(room, _ELBOW_ROOM), luck), site))
+            fit = (_misfits(word, slots, start), -min(room, _ELBOW_ROOM))
+            ranked.append(((pinned.get(line, 0), on_rhyme, fit, luck), site))
     if not ranked:
         where = f" in line {keyword.line}" if keyword.line else ""
         raise UserError(
@@ -111,6 +113,21 @@ def _sites(form: Form, keyword: Keyword, rhymed: Collection[Place], random: Rand
             "no breath or other rhyme in the way, and no gap has them."
         )
     return [site for _, site in sorted(ranked, key=lambda entry: entry[0])]
+
+
+def _misfits(word: Sequence[Syllable], slots: Sequence[Slot], start: int) -> int:
+    """How many runs that no song has the word would make, beside the kept characters."""
+    if not any(slot.kept for slot in slots):
+        return 0
+    syllables = [slot.kept for slot in slots]
+    syllables[start : start + len(word)] = word
+    text = to_simplified("".join(syllable.text[0] if syllable else "_" for syllable in syllables))
+    placed = text[start : start + len(word)]
+    return sum(
+        "_" not in run and run not in KNOWN_RUNS
+        for run in runs_of(text)
+        if placed[:2] in run or placed[-2:] in run
+    )
 
 
 def _assigned(

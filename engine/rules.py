@@ -17,6 +17,7 @@ from engine.classifiers import lexicon
 from engine.draft import Draft, Gap
 from engine.filters import UNWANTED
 from engine.known import EDGE, KNOWN_RUNS, RUN_LENGTHS, bare, is_known_line
+from engine.model.layout import OPEN
 from engine.vowels import BUZZED_I, usual_vowel
 from music.mandarin import segmenter, to_simplified
 from music.song import Syllable, text_to_syllables
@@ -159,10 +160,12 @@ class Idiomatic:
     """Where the model goes wrong, it mostly puts side by side what no song has."""
 
     costs: tuple[float, ...] = (1.5, 0.7)  # of an unknown run, by its length
+    beside_kept: float = 1.6  # the model is less sure of itself there
 
     def score(self, draft: Draft, gap: Gap, tail: str) -> float:
         texts = [tail + EDGE, *([EDGE + tail + EDGE] if len(tail) == len(gap.slots) else [])]
-        return -sum(
+        weight = self.beside_kept if gap.given.strip(OPEN) else 1.0
+        return -weight * sum(
             cost
             for text in texts
             for length, cost in zip(RUN_LENGTHS, self.costs, strict=True)

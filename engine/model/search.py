@@ -16,6 +16,8 @@ from engine.rules import FORBIDDEN
 
 NOISE = 0.8
 _VARIATION_REACH = 56
+_JUDGED = 2 * BEAM  # rivals that the tail rules see
+_JUDGED_BESIDE_KEPT = 6 * BEAM
 # Rivals that have placed the keyword and rivals that have yet to pay for it cannot be compared,
 # so each kind is sure of this share of the beam.
 _RESERVED_SHARE = 3 / 8
@@ -75,13 +77,7 @@ class Search:
         rows, two_way = [_Row("", 0.0, 0.0, None, window.visible, opening)], window.two_way
         for index in reversed(range(len(gap.slots))):
             if (kept := gap.given[index]) != OPEN:
-                rows = [
-                    row._replace(
-                        tail=kept + row.tail,
-                        score=row.score + self._tail_score(gap, kept + row.tail),
-                    )
-                    for row in rows
-                ]
+                rows = [row._replace(tail=kept + row.tail) for row in rows]
             else:
                 scores = self.judge.slot_scores(self.draft, gap, index) + refused[index]
                 wanted = [self._keyword_character(gap, index, row) for row in rows]
@@ -94,7 +90,10 @@ class Search:
         return rows
 
     def _tail_score(self, gap: Gap, tail: str) -> float:
-        return self.judge.tail_score(self.draft, gap, tail)
+        """For the new character, and at once for the kept ones that it must follow."""
+        kept = gap.given[: -len(tail)].rpartition(OPEN)[2]
+        tails = (kept[start:] + tail for start in range(len(kept) + 1))
+        return sum(self.judge.tail_score(self.draft, gap, text) for text in tails)
 
     def _keyword_character(self, gap: Gap, index: int, row: _Row) -> int:
         """The character that would go on with the keyword here, or begin it."""
@@ -128,7 +127,8 @@ class Search:
         luck = noise * self.random.gumbel(size=totals.shape)
         placed = np.array([[row.keyword_start is not None] * SHORTLIST + [True] for row in rows])
         extended = []
-        for best in _best((totals + luck).ravel(), placed.ravel(), 2 * BEAM):
+        judged = _JUDGED_BESIDE_KEPT if gap.given.strip(OPEN) else _JUDGED
+        for best in _best((totals + luck).ravel(), placed.ravel(), judged):
             number, column = choice = divmod(best, SHORTLIST + 1)
             row = rows[number]
             tail = alphabet().characters[reply.characters[choice]] + row.tail

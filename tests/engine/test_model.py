@@ -8,13 +8,16 @@ import torch
 
 from engine.alternatives import alternatives
 from engine.brief import Brief, parse_keywords
+from engine.classifiers import classify
 from engine.encoder import embed
 from engine.hub import SENTENCE_ENCODER
 from engine.marks import clashes
 from engine.model.decoder import Decoder
 from engine.model.layout import Phrase, Prompt
 from engine.model.network import adapted
+from engine.model.search import _best
 from engine.model.vocabulary import vocabulary
+from engine.rules import FORBIDDEN
 from engine.training.examples import to_batch, to_example
 from engine.training.losses import predictions
 from engine.writing import Request, load_writer, write, write_live, written
@@ -93,6 +96,21 @@ def test_a_seed_gives_the_same_three_ranked_lyrics_live_or_not():
     overall = [candidate.scores.overall for candidate in candidates]
     assert overall == sorted(overall, reverse=True)
     assert write(replace(request, brief=replace(request.brief, seed=6))) != candidates
+
+
+def test_rivals_with_and_without_the_keyword_both_stay_in_the_beam():
+    scores = -np.arange(20.0)
+    scores[-1] = FORBIDDEN
+    placed = np.arange(20) >= 17
+    assert sorted(_best(scores, placed, 8)) == [0, 1, 2, 3, 4, 5, 17, 18]
+
+
+def test_an_emotion_outranks_the_source_in_words_and_in_relevance():
+    song = song_of("你离开以后的冬天", "眼泪流下心已碎", "只剩伤痛和寂寞", "再也回不到从前")
+    best = write(Request(song, Brief(emotion="happy", seed=2)))[0]
+    heard = classify(best.lines)["emotion"]
+    assert heard["happy"] > heard["sad"]
+    assert best.scores.relevance == pytest.approx(heard["happy"], abs=0.001)
 
 
 def test_candidates_differ_even_when_one_character_is_open():

@@ -81,3 +81,11 @@ def test_any_text_is_understood_or_refused(line, keywords):
         assert len(str(error).splitlines()) == 1
     else:
         assert [len(slots) for slots in plans[0].form.lines] == [8, 5]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_keyword_goes_where_it_suits_the_kept_characters(seed):
+    song = song_of("一二三四五六", "六五四三二一")
+    brief = Brief(parse_keywords("眼睛"), rhyme="none", seed=seed)
+    for plan in plans_for(song, brief, ["我们一起__", "看着你的__"]):
+        assert [slot.kept and slot.kept.text for slot in plan.form.lines[1][4:]] == ["眼", "睛"]
