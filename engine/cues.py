@@ -47,3 +47,18 @@ _CUES = {
     """,
 }
 CUES = {name: tuple(words.split()) for name, words in _CUES.items()}
+# Not sad by themselves, but they turn any song into one about a break-up.
+PARTING = (
+    "再见",
+    "对不起",
+    "忘掉",
+    "忘记",
+    "放手",
+    "离去",
+    "走远",
+    "抱歉",
+    "分开",
+    "从前",
+    "回不去",
+    "看不见",
+)

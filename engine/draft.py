@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from engine.alphabet import alphabet
+from engine.brief import Keyword
 from engine.form import Form, Place, Slot
 from engine.model.layout import OPEN
 from engine.placing import starts_for
@@ -27,7 +28,7 @@ class Gap:
     slots: tuple[Slot, ...]
     ends_line: bool
     keyword: tuple[Syllable, ...] = ()  # must stand somewhere in it
-    theme: str = ""  # a word that would suit it
+    offered: str = ""  # a word that would suit it
     varies: int | None = None  # the line that it repeats with a small change
 
     @cached_property
@@ -61,13 +62,10 @@ class Choice:
 
 class Draft:
     def __init__(
-        self,
-        form: Form,
-        keywords: Mapping[Place, tuple[Syllable, ...]],
-        themes: Mapping[Place, str],
+        self, form: Form, keywords: Mapping[Place, Keyword], offers: Mapping[Place, str]
     ) -> None:
         self.form = form
-        self._keywords, self._themes = keywords, themes
+        self._keywords, self._offers = dict(keywords), dict(offers)
         self.syllables: list[list[Syllable | None]] = [
             [slot.kept for slot in line] for line in form.lines
         ]
@@ -77,7 +75,7 @@ class Draft:
         self.log_probability, self.written_count = 0.0, 0
         self.last: Choice | None = None
         for keyword in keywords.values():  # it has its line, and counts as said in the others
-            self._count(alphabet().text(keyword))
+            self._count(alphabet().text(keyword.syllables))
         for line in self.syllables:
             if kept := [syllable for syllable in line if syllable]:
                 self._count(alphabet().text(line))
@@ -91,13 +89,14 @@ class Draft:
             if all(slot.kept for slot in slots):
                 continue
             copied = [self.form[line, i].repeats for i in span]
+            keyword = self._keywords.get((line, span.start))
             yield Gap(
                 line,
                 span.start,
                 slots,
                 span.stop == len(self.form.lines[line]),
-                self._keywords.get((line, span.start), ()),
-                self._themes.get((line, span.start), ""),
+                keyword.syllables if keyword else (),
+                self._offers.get((line, span.start), ""),
                 next((place[0] for place in copied if place), None),
             )
 
@@ -129,6 +128,7 @@ class Draft:
         self.log_probability += proposal.log_probability
         self.written_count += gap.given.count(OPEN)
         self.last = choice
+        self._release_keywords(self.text(gap.line))
 
     def swap_last(self, rival: Proposal) -> None:
         """In a finished draft, puts a runner-up for its last phrase, there and in its repeats."""
@@ -169,6 +169,14 @@ class Draft:
             for index, syllable in zip(written, read, strict=False)
             if slots[index].vowels and vowel_of(syllable.pinyin) not in slots[index].vowels
         ]
+
+    def _release_keywords(self, line: str) -> None:
+        """A keyword that has found its own place is not asked for again, unless it is pinned."""
+        for place, keyword in list(self._keywords.items()):
+            if keyword.line is None and keyword.text in line:
+                del self._keywords[place]
+                word = alphabet().text(keyword.syllables)
+                self._offers = {at: other for at, other in self._offers.items() if other != word}
 
     def _count(self, text: str) -> None:
         self.phrases.add(text)

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
 
+from engine.alphabet import alphabet
 from engine.classifiers import classify
 from engine.draft import Draft
 from engine.encoder import as_prose, embed
 from engine.job import Job
+from engine.known import KNOWN_RUNS, runs_of
 from engine.marks import clashes
 from engine.themes import relevance_target
 from music.mandarin import to_simplified
@@ -18,6 +20,8 @@ from music.song import Song
 SHOWN = 3
 _ALIKE = 0.5  # of their new pairs of characters
 _SIDE_WEIGHT = 0.5  # of fluency and of singability, beside Sudowoodo's sum
+_IDIOM_WEIGHT = 2  # candidates differ in it by a few hundredths only
+_KEYWORD_WEIGHT = 3  # the user looks at those phrases first
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Scores:
     relevance: float  # to the brief's words or the imitated source, and to its emotion and style
     fluency: float  # 1 for a perplexity of 1 under the model that wrote it, 0 from 400 up
     singability: float  # falls as tones clash with the melody; 0 when one syllable in five does
+    idiom: float  # the share of its new runs of three and four characters that songs use
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,10 @@ def ranked(song: Song, job: Job, drafts: Sequence[Draft]) -> list[Candidate]:
             draft.swap_last(rival[0])
         lyrics.append(draft.lines())
     relevances = _relevances(job, lyrics)
-    scores = [_scores(song, draft, r) for draft, r in zip(drafts, relevances, strict=True)]
+    scores = [
+        _scores(song, draft, job.theme.keywords, relevance)
+        for draft, relevance in zip(drafts, relevances, strict=True)
+    ]
     order = sorted(range(len(drafts)), key=lambda number: -scores[number].overall)
     pairs = [_new_pairs(draft) for draft in drafts]
     distinct: list[int] = []
@@ -70,16 +78,31 @@ def _relevances(job: Job, lyrics: Sequence[Sequence[str]]) -> list[float]:
     return [fmean(own) for own in zip(*parts, strict=True)] or [0.0] * len(lyrics)
 
 
-def _scores(song: Song, draft: Draft, relevance: float) -> Scores:
+def _scores(song: Song, draft: Draft, keywords: Sequence[str], relevance: float) -> Scores:
     lines = draft.lines()
     quality = classify(lines)["quality"]["popular"]
     fluency = max(0.0, 1 + draft.log_probability / max(1, draft.written_count) / math.log(400))
+    idiom = _known_share(draft, keywords)
     sung = song.with_words(lines).lines if song.has_melody else ()
     clashing = sum(sum(clashes(line)) for line in sung)
     singability = max(0.0, 1 - 5 * clashing / len(song.syllables))
     total = 0.7 * quality + 0.3 * relevance + _SIDE_WEIGHT * (fluency + singability)
-    parts = (total / (1 + 2 * _SIDE_WEIGHT), quality, relevance, fluency, singability)
+    overall = (total + _IDIOM_WEIGHT * idiom) / (1 + 2 * _SIDE_WEIGHT + _IDIOM_WEIGHT)
+    parts = (overall, quality, relevance, fluency, singability, idiom)
     return Scores(*(round(part, 3) for part in parts))
+
+
+def _known_share(draft: Draft, keywords: Sequence[str]) -> float:
+    phrases = {
+        alphabet().text(draft.syllables[line][span.start : span.stop])
+        for line, span in draft.form.phrases()
+        if not all(draft.form[line, i].kept for i in span)
+    }
+    known: list[bool] = []
+    for phrase in phrases:
+        weight = _KEYWORD_WEIGHT if any(word in phrase for word in keywords) else 1
+        known += weight * [run in KNOWN_RUNS for run in runs_of(phrase)]
+    return fmean(known)
 
 
 def _new_pairs(draft: Draft) -> set[tuple[str, str]]:

@@ -26,6 +26,7 @@ from music.tones import clash
 FORBIDDEN = -1e4
 # By length: a word in one song of 33 is worn, and an idiom much sooner.
 _WORN_RARITY = {2: 3.5, 4: 8.0}
+_PARTICLES = "的了着们吗呢么得"
 _COMMON_PROPERTY = 3  # a phrase this short may come twice
 
 
@@ -121,9 +122,13 @@ class ToneFollowsMelody:
 
 
 class WordsUncut:
+    """No word runs across a rest, and no phrase starts with what belongs to the word before."""
+
     def score(self, draft: Draft, gap: Gap, tail: str) -> float:
-        cut = len(tail) > 1 and gap.slots[-len(tail)].pause and tail[:2] in segmenter().dt.FREQ
-        return -4.0 * cut
+        is_word = len(tail) > 1 and tail[:2] in segmenter().dt.FREQ
+        cut = is_word and gap.slots[-len(tail)].pause
+        stranded = not is_word and len(tail) == len(gap.slots) and tail[0] in _PARTICLES
+        return -4.0 * (cut or stranded)
 
 
 class NoStutter:
@@ -207,6 +212,29 @@ class Mood:
 
     def score(self, draft: Draft, gap: Gap, tail: str) -> float:
         return self.strength * min(self.weights.get(tail[:2], 0.0), 0.25) if len(tail) > 1 else 0.0
+
+
+class NoWedging:
+    """A phrase is written from its end, so a word that fitted nowhere is stranded at its start."""
+
+    def score(self, draft: Draft, gap: Gap, tail: str) -> float:
+        word = gap.keyword_text or gap.offered
+        return -2.5 * bool(word and tail.startswith(word) and len(tail) == len(gap.slots))
+
+
+@dataclass(frozen=True)
+class OnTheme:
+    """Welcomes, once each, the words that go with the brief, and resists those that jar."""
+
+    welcome: frozenset[str]
+    jarring: frozenset[str]
+    bonus: float = 2.0
+    cost: float = 3.0
+
+    def score(self, draft: Draft, gap: Gap, tail: str) -> float:
+        starts = {tail[:2], tail[:3]}
+        is_new = any(word not in draft.runs for word in (starts - {gap.offered}) & self.welcome)
+        return self.bonus * is_new - self.cost * bool(starts & self.jarring)
 
 
 class RhymesAsRead:

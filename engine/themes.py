@@ -13,7 +13,7 @@ from assets import ASSETS
 from engine.alphabet import alphabet
 from engine.brief import Brief
 from engine.classifiers import classify, emotion_weight
-from engine.cues import CUES
+from engine.cues import CUES, PARTING
 from engine.encoder import as_prose, embed
 from engine.filters import is_unwanted
 from engine.keywords import content_words
@@ -26,8 +26,10 @@ _STANZA_LINES = 6
 _STANZA_KEYWORDS = 5
 _MOST_CANDIDATES = 48
 _RELATED_KEPT = 10
+_RELATED_WELCOME = 24
 _LIKENESS_WEIGHT = 5.0
 _DEFAULT_CLOSENESS = 0.5
+_HARDLY_SAD = 0.3
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Theme:
     related: tuple[str, ...]  # words that songs use beside those, the closest first
     borrowed: tuple[str, ...]  # the source's keywords
     cues: tuple[str, ...]  # words that mark the emotion and style asked for
+    welcome: frozenset[str]  # all that would suit, though only the above are offered
+    jarring: frozenset[str]
     emotion: str
     style: str
     closeness: float
@@ -100,17 +104,17 @@ def theme_of(brief: Brief, source: Sequence[str]) -> Theme:
     closeness *= any(source)
     own = attributes_of(tuple(source)) if closeness else Attributes()
     related = _related_to(asked)
-    implied = (
-        _sure(classify([*asked, *related[:_RELATED_KEPT]])["emotion"]) if asked else own.emotion
-    )
-    emotion = brief.emotion or implied
+    implied = classify([*asked, *related[:_RELATED_KEPT]])["emotion"] if asked else {}
+    emotion = brief.emotion or (_sure(implied) if asked else own.emotion)
+    jarring = _jarring(brief.emotion or _sure(implied), implied).difference(asked)
     cues = [word for name in (brief.emotion, brief.style) if name for word in CUES[name]]
     avoided = [to_simplified(word) for word in brief.avoid]
 
     def suits(word: str) -> bool:
         opposite = "happy" if emotion == "sad" else "sad"
         jars = emotion and emotion_weight(word, opposite) - emotion_weight(word, emotion) > 0.8
-        return not (jars or is_unwanted(word) or any(part in word for part in avoided))
+        unwanted = word in jarring or is_unwanted(word) or any(part in word for part in avoided)
+        return not (jars or unwanted)
 
     return Theme(
         keywords,
@@ -120,10 +124,20 @@ def theme_of(brief: Brief, source: Sequence[str]) -> Theme:
         tuple(filter(suits, related))[:_RELATED_KEPT],
         tuple(filter(suits, own.keywords)),
         tuple(filter(suits, content_words(" ".join(cues)))),
+        frozenset(filter(suits, [*related[:_RELATED_WELCOME], *cues, *CUES.get(emotion, ())])),
+        jarring,
         emotion,
         brief.style or own.style,
         closeness,
     )
+
+
+def _jarring(emotion: str, implied: dict[str, float]) -> frozenset[str]:
+    """Words against the brief's mood. Left alone, the model drifts to a break-up."""
+    if emotion == "sad":
+        return frozenset(CUES["happy"])
+    unhurt = emotion in ("happy", "tender") if emotion else implied.get("sad", 1) < _HARDLY_SAD
+    return frozenset(CUES["sad"] + PARTING if unhurt else ())
 
 
 def _related_to(asked: Sequence[str]) -> list[str]:

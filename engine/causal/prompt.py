@@ -34,7 +34,7 @@ def cue(gap: Gap) -> str:
     needs = [f"{len(gap.slots)}字"]
     if any(slot.kept for slot in gap.slots):
         needs.append("".join(slot.kept.text if slot.kept else "□" for slot in gap.slots))
-    if word := "".join(syllable.text for syllable in gap.keyword) or gap.theme:
+    if word := "".join(syllable.text for syllable in gap.keyword) or gap.offered:
         needs.append(f"含{word}")
     if vowels := gap.slots[-1].vowels:
         needs.append(f"押{'/'.join(sorted(set(map(spelled, vowels))))}韵")

@@ -72,7 +72,7 @@ class Search:
         self, gap: Gap, window: Window, reserved: np.ndarray, refused: np.ndarray, noise: float
     ) -> Generator[Ask, Reply, list[_Row]]:
         layout, phrase = window.layout, window.indices[gap.line, gap.start]
-        hint = gap.keyword_text or gap.theme
+        hint = gap.keyword_text or gap.offered
         opening = [*window.unread, *layout.hint(hint), layout.step(phrase, "", hint)]
         rows, two_way = [_Row("", 0.0, 0.0, None, window.visible, opening)], window.two_way
         for index in reversed(range(len(gap.slots))):

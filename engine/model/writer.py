@@ -52,7 +52,7 @@ def _prompt(job: Job) -> Prompt:
     theme = job.theme
     subject = "".join(c for c in to_simplified(job.brief.subject) if c in vocabulary().outputs)
     return Prompt(
-        keywords=(theme.asked + theme.borrowed)[:_PROMPT_KEYWORDS],
+        keywords=(theme.asked + theme.borrowed + theme.related)[:_PROMPT_KEYWORDS],
         subject=subject * (len(subject) <= _TITLE_CHARACTERS),
         emotion=theme.emotion,
         style=theme.style,

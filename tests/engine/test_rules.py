@@ -102,13 +102,34 @@ def test_tail_rules():
 
 
 @pytest.mark.models
+def test_a_phrase_does_not_start_with_a_stranded_particle_or_keyword():
+    _, draft, gap = first_gap(song_of("白云过山头"), keywords=parse_keywords("月光"))
+    uncut, wedging = rules.WordsUncut(), rules.NoWedging()
+    assert uncut.score(draft, gap, "的那个地方") < uncut.score(draft, gap, "的确很漂亮") == 0
+    assert wedging.score(draft, gap, "月光你的脸") < wedging.score(draft, gap, "月光下的") == 0
+
+
+@pytest.mark.models
+@pytest.mark.parametrize(("keyword", "asked_again"), [("月光", False), ("月光@2", True)])
+def test_a_keyword_taken_early_is_not_forced_again_unless_pinned(keyword, asked_again):
+    song = song_of("白云飘过山头", "小河流向远方")
+    job = job_for(song, Brief(parse_keywords(keyword), rhyme="none", seed=0))
+    draft = job.draft(next(plan for plan in job.plans if (1, 0) in plan.keywords))
+    gaps = draft.gaps()
+    first = next(gaps)
+    assert (first.offered == "月光") != asked_again
+    job.judge.choose(draft, first, [Proposal("窗前一片月光", 0)])
+    assert bool(next(gaps).keyword) == asked_again
+
+
+@pytest.mark.models
 def test_an_order_of_words_that_no_song_has_costs_more():
     _, draft, gap = first_gap(song_of("白云过山头"))
 
     def score(text):
         return sum(rules.Idiomatic().score(draft, gap, text[start:]) for start in range(len(text)))
 
-    assert score("睛眼的你看") < score("的眼睛看你") < score("看你的眼睛") == 0
+    assert score("睛眼的你看") < score("眼睛你看的") < score("看你的眼睛") == 0
 
 
 @pytest.mark.models
@@ -130,3 +151,14 @@ def test_the_brief_outranks_the_source():
     mood = theme_of(Brief(emotion="happy"), source)
     assert (mood.borrowed, mood.closeness) == ((), 0)
     assert "快乐" in mood.cues
+    assert "眼泪" in asked.jarring - imitating.jarring
+    assert "眼泪" not in theme_of(Brief(parse_keywords("眼泪"), emotion="happy"), source).jarring
+
+
+@pytest.mark.models
+def test_a_word_of_the_theme_is_welcome_once():
+    judge, draft, gap = first_gap(song_of("白云过山头"))
+    rule = rules.OnTheme(frozenset({"蛋糕"}), frozenset({"分手"}))
+    assert rule.score(draft, gap, "分手了") < 0 < rule.score(draft, gap, "蛋糕上")
+    judge.choose(draft, gap, [Proposal("一块小蛋糕", 0)])
+    assert rule.score(draft, gap, "蛋糕上") == 0
