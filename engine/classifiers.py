@@ -11,8 +11,8 @@ from engine.attributes import EMOTIONS, STYLES
 from music.mandarin import words
 
 CLASSIFIERS = ASSETS / "lyrics" / "classifiers.npz"
+LEANINGS = ASSETS / "lyrics" / "leanings.npz"
 HEADS = {"emotion": EMOTIONS, "style": STYLES, "quality": ("obscure", "popular")}
-_ORDINARY_LENGTH = 35  # of a lyric's feature vector, before it is normalised
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def emotion_weight(word: str, emotion: str) -> float:
 
 
 @cache
-def word_weights(head: str, name: str) -> dict[str, float]:
-    """What each word adds to the class's odds, in a lyric of ordinary length."""
-    weights = _stored()[head][HEADS[head].index(name)] * lexicon().rarity / _ORDINARY_LENGTH
-    return dict(zip(lexicon().columns, weights.tolist(), strict=True))
+def leaning(name: str) -> np.ndarray:
+    """For each of the model's characters, the log of its share in the emotion or style over all."""
+    with np.load(LEANINGS) as arrays:
+        return arrays[name].astype(np.float32)

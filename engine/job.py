@@ -8,7 +8,6 @@ import numpy as np
 from engine import rules
 from engine.alphabet import alphabet, rhyming
 from engine.brief import Brief
-from engine.classifiers import word_weights
 from engine.draft import Draft
 from engine.filters import UNWANTED
 from engine.form import Form
@@ -43,12 +42,13 @@ def job_for(song: Song, brief: Brief, template: Sequence[str] | None = None) -> 
     theme = theme_of(brief, source)
     banned = alphabet().mask([*UNWANTED, *map(to_simplified, brief.avoid)])
     _check_rhymes_remain(plans[0].form, banned)
-    asked = (("emotion", theme.emotion), ("style", brief.style))
+    leanings = ((theme.emotion, 1.0 if brief.emotion else 0.4), (brief.style, 1.2))
     judge = Judge(
         (
             rules.Vowel(),
             rules.RhymeFactors(),
             rules.Banned(np.float32(rules.FORBIDDEN) * banned),
+            *(rules.Leaning(name, strength) for name, strength in leanings if name),
             *([rules.FewRhymes()] if is_automatic(brief.rhyme) else []),
         ),
         (
@@ -61,7 +61,6 @@ def job_for(song: Song, brief: Brief, template: Sequence[str] | None = None) -> 
             rules.NoCliche(),
             rules.NoWedging(),
             rules.OnTheme(theme.welcome, theme.jarring),
-            *(rules.Mood(word_weights(head, name), 2.0) for head, name in asked if name),
         ),
         (
             rules.Avoids(brief.avoid),

@@ -5,7 +5,7 @@ phrase's tail, given those after it. A line rule accepts or refuses a line.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Protocol
@@ -13,7 +13,7 @@ from typing import Protocol
 import numpy as np
 
 from engine.alphabet import alphabet, rhyming
-from engine.classifiers import lexicon
+from engine.classifiers import leaning, lexicon
 from engine.draft import Draft, Gap
 from engine.filters import UNWANTED
 from engine.known import EDGE, KNOWN_RUNS, RUN_LENGTHS, bare, is_known_line
@@ -26,6 +26,7 @@ from music.tones import clash
 FORBIDDEN = -1e4
 # By length: a word in one song of 33 is worn, and an idiom much sooner.
 _WORN_RARITY = {2: 3.5, 4: 8.0}
+_FURTHEST_LEAN = 1.2
 _PARTICLES = "的了着们吗呢么得"
 _COMMON_PROPERTY = 3  # a phrase this short may come twice
 
@@ -105,6 +106,16 @@ class Banned:
 
     def scores(self, draft: Draft, gap: Gap, index: int) -> np.ndarray | None:
         return self.by_character
+
+
+class Leaning:
+    """Towards the characters of an emotion or a style. A search would drift to plain pop."""
+
+    def __init__(self, name: str, strength: float) -> None:
+        self._scores = strength * leaning(name).clip(-_FURTHEST_LEAN, _FURTHEST_LEAN)
+
+    def scores(self, draft: Draft, gap: Gap, index: int) -> np.ndarray | None:
+        return self._scores
 
 
 @dataclass(frozen=True)
@@ -201,17 +212,6 @@ class NoCliche:
             if len(tail) >= length and (column := lexicon().columns.get(tail[:length])) is not None:
                 cost += max(0.0, worn - float(lexicon().rarity[column]))
         return -self.strength * cost
-
-
-@dataclass(frozen=True)
-class Mood:
-    """Leans towards the words that a classifier ties to the emotion or style asked for."""
-
-    weights: Mapping[str, float]
-    strength: float
-
-    def score(self, draft: Draft, gap: Gap, tail: str) -> float:
-        return self.strength * min(self.weights.get(tail[:2], 0.0), 0.25) if len(tail) > 1 else 0.0
 
 
 class NoWedging:

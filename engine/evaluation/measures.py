@@ -6,8 +6,10 @@ from statistics import mean
 from typing import Any
 
 import numpy as np
+import torch
 
 from engine import metrics
+from engine.device import fastest_float
 from engine.evaluation.tasks import Task
 from engine.vowels import spelled, vowel_of
 from music.song import text_to_syllables
@@ -22,12 +24,13 @@ _VECTORS: dict[str, np.ndarray] = {}
 def _encoder() -> Any:
     from sentence_transformers import SentenceTransformer
 
-    return SentenceTransformer(JUDGE_ENCODER)
+    return SentenceTransformer(JUDGE_ENCODER, device="cpu").to(fastest_float(torch.device("cpu")))
 
 
 def line_vectors(lines: Lines) -> np.ndarray:
     if new := sorted(set(lines) - _VECTORS.keys()):
-        _VECTORS.update(zip(new, _encoder().encode(new, normalize_embeddings=True), strict=True))
+        vectors = _encoder().encode(new, batch_size=64)
+        _VECTORS.update(zip(new, vectors / np.linalg.norm(vectors, axis=1)[:, None], strict=True))
     return np.array([_VECTORS[line] for line in lines])
 
 

@@ -10,10 +10,11 @@ from music.errors import UserError
 
 
 def _prepare(options: Namespace) -> None:
-    from engine.classifiers import CLASSIFIERS
+    from engine.classifiers import CLASSIFIERS, LEANINGS
     from engine.known import KNOWN_LINES, KNOWN_RUNS, SHORTEST_LINE, bare, runs_of
     from engine.themes import RELATED_WORDS
     from engine.training.classify import fit_classifiers, labelled
+    from engine.training.leanings import save_leanings
     from engine.training.related import save_related_words
 
     lyrics = prepare(options.sources)
@@ -28,7 +29,10 @@ def _prepare(options: Namespace) -> None:
         )
         parts = {bare(part) for line in lines for part in (line, *line.split())}
         KNOWN_LINES.save({part for part in parts if len(part) >= SHORTEST_LINE})
-    save_corpus(labelled(lyrics), options.run / "corpus.jsonl")
+    lyrics = labelled(lyrics)
+    if options.rebuild_assets:
+        save_leanings([lyric for lyric in lyrics if lyric.split == "train"], LEANINGS)
+    save_corpus(lyrics, options.run / "corpus.jsonl")
     print(f"{len(lyrics):,} clean songs", file=sys.stderr)
 
 
@@ -76,7 +80,7 @@ def _parser() -> ArgumentParser:
     step.add_argument(
         "--rebuild-assets",
         action="store_true",
-        help="also replace the classifiers, related words and Bloom filters in assets/lyrics",
+        help="also replace the files in assets/lyrics, all but the adapter",
     )
 
     step = steps.add_parser("train", help="train the adapter, or go on where it stopped")
