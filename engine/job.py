@@ -47,8 +47,8 @@ def job_for(song: Song, brief: Brief, template: Sequence[str] | None = None) -> 
         (
             rules.Vowel(),
             rules.RhymeFactors(),
-            rules.Banned(np.float32(rules.FORBIDDEN) * banned),
-            *(rules.Leaning(name, strength) for name, strength in leanings if name),
+            rules.FixedScores(np.float32(rules.FORBIDDEN) * banned),
+            *(rules.leaning_to(name, strength) for name, strength in leanings if name),
             *([rules.FewRhymes()] if is_automatic(brief.rhyme) else []),
         ),
         (

@@ -99,8 +99,8 @@ class FewRhymes:
 
 
 @dataclass(frozen=True)
-class Banned:
-    """The same scores for every slot: away from characters that must not be written."""
+class FixedScores:
+    """The same scores for every slot, such as against characters that must not be written."""
 
     by_character: np.ndarray
 
@@ -108,14 +108,9 @@ class Banned:
         return self.by_character
 
 
-class Leaning:
+def leaning_to(name: str, strength: float) -> FixedScores:
     """Towards the characters of an emotion or a style. A search would drift to plain pop."""
-
-    def __init__(self, name: str, strength: float) -> None:
-        self._scores = strength * leaning(name).clip(-_FURTHEST_LEAN, _FURTHEST_LEAN)
-
-    def scores(self, draft: Draft, gap: Gap, index: int) -> np.ndarray | None:
-        return self._scores
+    return FixedScores(strength * leaning(name).clip(-_FURTHEST_LEAN, _FURTHEST_LEAN))
 
 
 @dataclass(frozen=True)
